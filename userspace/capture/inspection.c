@@ -1,6 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <nettle/aes.h>
-#include <nettle/sha2.h>
 #include <stdlib.h>
 #include <sys/queue.h>
 #include <unistd.h>
@@ -26,7 +24,6 @@ struct entry {
 struct lbf_inspection {
 	struct lbf_inspector inspector; /* first, for inspection_of() */
 	struct lbf_inspection_options options;
-	struct aes128_ctx aes;
 	size_t flows, memory;
 	u64 now, counters[LBF_NET_COUNTER_COUNT];
 	struct lbf_hash_key hash_key;
@@ -86,26 +83,6 @@ void lbf_platform_free(struct lbf_inspector *inspector, void *memory, u32 size)
 {
 	inspection_of(inspector)->memory -= size;
 	free(memory);
-}
-
-void lbf_platform_sha256(struct lbf_inspector *inspector, const u8 *data, u32 length, u8 *digest)
-{
-	struct sha256_ctx context;
-
-	sha256_init(&context);
-	sha256_update(&context, length, data);
-	sha256_digest(&context, SHA256_DIGEST_SIZE, digest);
-}
-
-void lbf_platform_aes128_key(struct lbf_inspector *inspector, const u8 *key)
-{
-	aes128_set_encrypt_key(&inspection_of(inspector)->aes, key);
-}
-
-void lbf_platform_aes128(struct lbf_inspector *inspector, u8 *blocks, u32 count)
-{
-	aes128_encrypt(&inspection_of(inspector)->aes, (size_t)count * LBF_AES_BLOCK, blocks,
-		       blocks);
 }
 
 static struct lbf_inspector *inspector_for(struct lbf_inspection *inspection,

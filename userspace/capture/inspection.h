@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The module's inspection, with a flow table and cryptography for userspace. */
+/* The module's inspection, with a flow table for userspace. */
 #ifndef LBF_CAPTURE_INSPECTION_H
 #define LBF_CAPTURE_INSPECTION_H
 
