@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Whatever validation accepts is safe to query. The size and the checksum are put right first. */
-#include <lbf/file/match.h>
 #include <lbf/filter/validate.h>
 
 #include "fuzz/fuzz.h"
+#include "lib/explain.h"
+#include "lib/filter.h"
 
 static volatile s32 sink;
 
@@ -18,6 +19,25 @@ static bool force(const void *context, const struct lbf_probe *probe)
 	return false;
 }
 
+/* The library's vector code, and its explanation, must give the answer that the kernel would. */
+static void compare(const struct lbf_image *image, const struct lbf_query *query)
+{
+	struct lbf_text host = { (const char *)query->text, query->length };
+	bool expected = lbf_match(image, query), match;
+	struct lbf_explanation explanation;
+	const struct lbf_matcher *matcher;
+
+	for (size_t i = 0; (matcher = lbf_matcher_at(i)); i++) {
+		assert(matcher->query(image, query) == expected);
+		if (query->domain != LBF_DOMAIN_HOST)
+			continue;
+		matcher->hosts(image, &host, 1, &match);
+		assert(match == expected);
+	}
+	lbf_explain(image, query, &explanation);
+	assert(explanation.match == expected);
+}
+
 static void ask(const struct lbf_image *image, u8 domain, const void *text, u32 length, s32 feature)
 {
 	const struct lbf_set *set = &image->sets[domain];
@@ -28,7 +48,7 @@ static void ask(const struct lbf_image *image, u8 domain, const void *text, u32 
 		features[i] = i % 3 == 2 ? ~feature : feature;
 	if (lbf_domain_has_features(domain))
 		query.features = fuzz_copy(features, set->feature_count * sizeof(s32));
-	sink = lbf_match(image, &query);
+	compare(image, &query);
 	if (lbf_is_digest(&query))
 		sink = lbf_digest_match(image, &query);
 	if (set->present && (domain != LBF_DOMAIN_HOST || length <= LBF_HOST_MAX + 1)) {
@@ -76,10 +96,19 @@ static void ask_all(const struct lbf_image *image)
 		ask_of_file(image);
 }
 
+static void describe(const struct lbf_filter *filter)
+{
+	struct lbf_filter_info info = { .size = sizeof(info) };
+
+	lbf_filter_get_info(filter, &info);
+	assert(info.kind && info.layout && info.learner);
+}
+
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 {
-	static struct lbf_image image;
 	u8 *bytes = fuzz_copy(data, size);
+	struct lbf_filter *filter;
+	struct lbf_error error;
 	__le64 checksum;
 
 	if (size >= sizeof(struct lbf_image_header) + sizeof(checksum)) {
@@ -87,8 +116,11 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		checksum = cpu_to_le64(lbf_image_checksum(bytes, size - sizeof(checksum)));
 		memcpy(bytes + size - sizeof(checksum), &checksum, sizeof(checksum));
 	}
-	if (!lbf_image_open(&image, bytes, size))
-		ask_all(&image);
-	free(bytes);
+	filter = lbf_filter_adopt(bytes, size, NULL, &error);
+	if (!filter)
+		return 0;
+	describe(filter);
+	ask_all(&filter->image);
+	lbf_filter_close(filter);
 	return 0;
 }

@@ -1,27 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A file in any syntax. Its first byte chooses the kind of filter, and what the file is for. */
-#include <stdio.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <lbf/filter/url.h>
 
 #include "fuzz/fuzz.h"
 #include "lists/read.h"
-
-static const char *save(const u8 *data, size_t size)
-{
-	static char path[32];
-	static int file;
-
-	if (!*path) {
-		file = memfd_create("list", 0);
-		snprintf(path, sizeof(path), "/proc/self/fd/%d", file);
-	}
-	if (ftruncate(file, 0) || pwrite(file, data, size, 0) != (ssize_t)size)
-		abort();
-	return path;
-}
 
 /* No walk would reach a key with a longer host. */
 static void check_keys(const struct lbf_entries *domains)
@@ -44,7 +26,7 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 		return 0;
 	sources.kind = data[0] % LBF_KINDS;
 	sources.count += !!(data[0] & 4);
-	files[0].path = save(data + 1, size - 1);
+	files[0].path = fuzz_save(data + 1, size - 1);
 	files[1].path = files[0].path;
 	files[1].role = data[0] & 8 ? LBF_ROLE_ALLOW : LBF_ROLE_BENIGN;
 	if (lbf_corpus_read(&corpus, &sources, &summary, &error)) {

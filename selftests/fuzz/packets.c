@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A sequence of frames through reassembly and every protocol. */
-#include <nettle/aes.h>
-#include <nettle/sha2.h>
-
 #include <lbf/inspect/inspector.h>
 
 #include "fuzz/fuzz.h"
@@ -11,27 +8,6 @@
 #include "support/wire.h"
 
 #define PAYLOAD_MAX 16000
-
-static struct aes128_ctx aes;
-
-void lbf_platform_sha256(struct lbf_inspector *inspector, const u8 *data, u32 length, u8 *digest)
-{
-	struct sha256_ctx hash;
-
-	sha256_init(&hash);
-	sha256_update(&hash, length, data);
-	sha256_digest(&hash, LBF_SHA256_SIZE, digest);
-}
-
-void lbf_platform_aes128_key(struct lbf_inspector *inspector, const u8 *key)
-{
-	aes128_set_encrypt_key(&aes, key);
-}
-
-void lbf_platform_aes128(struct lbf_inspector *inspector, u8 *blocks, u32 count)
-{
-	aes128_encrypt(&aes, (size_t)count * LBF_AES_BLOCK, blocks, blocks);
-}
 
 /* A target that no longer gets as far as the names would find nothing, and not say so. */
 static void __attribute__((destructor)) report_reach(void)

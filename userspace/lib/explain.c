@@ -28,7 +28,7 @@ static double store_rate(const struct lbf_set *set, const double *chances, u32 s
 
 static void set_rates(struct lbf_bytes bytes, const struct lbf_set *set, double *rates)
 {
-	double chances[LBF_STORES_MAX], shared;
+	double chances[LBF_STORES_MAX] = { 0 }, shared;
 
 	for (u32 store = 0; store < set->store_count; store++)
 		chances[store] = chance_of(bytes, set, &set->stores[store]);
@@ -79,7 +79,8 @@ bool lbf_walk_all(const struct lbf_image *image, const struct lbf_query *query, 
 						   lbf_url_name_length(query->text, query->length) :
 						   query->length);
 	return walk_set(image, &host, visit, context) ||
-	       (query->domain == LBF_DOMAIN_URL && walk_set(image, query, visit, context));
+	       (query->domain == LBF_DOMAIN_URL && image->sets[LBF_DOMAIN_URL].keys &&
+		walk_set(image, query, visit, context));
 }
 
 struct first_hit {
