@@ -16,13 +16,18 @@
 #define PIPE_FIRST_READ (1 << 16)
 #define HUGE_PAGE (2U << 20)
 
-/* Huge pages spare a large image its page faults now and its TLB misses later. Only advice. */
-static void prefer_huge_pages(char *data, size_t size)
+/* Huge pages spare a large image its page faults now and its TLB misses later. */
+static void *allocate(size_t size)
 {
-	size_t skipped = -(uintptr_t)data % HUGE_PAGE;
+	void *data;
 
-	if (size >= skipped + HUGE_PAGE)
-		madvise(data + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+	if (size < HUGE_PAGE)
+		return malloc(size);
+	errno = posix_memalign(&data, HUGE_PAGE, size);
+	if (errno)
+		return NULL;
+	madvise(data, size / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+	return data;
 }
 
 /* Sets errno on failure; EFBIG means past @limit. */
@@ -40,12 +45,11 @@ static void *read_all(int fd, size_t limit, size_t *size)
 	if ((uint64_t)status.st_size > limit)
 		return NULL;
 	for (*size = 0; got > 0 && *size <= limit; capacity *= 2) {
-		char *grown = realloc(data, capacity);
+		char *grown = data ? realloc(data, capacity) : allocate(capacity);
 
 		if (!grown)
 			break;
 		data = grown;
-		prefer_huge_pages(data, status.st_size);
 		while (*size < capacity && (got = read(fd, data + *size, capacity - *size)) > 0)
 			*size += got;
 	}
