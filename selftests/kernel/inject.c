@@ -4,6 +4,7 @@
  *
  *	inject MAC shuffle COUNT	prints how many shuffled first flights got the wrong verdict
  *	inject MAC flood COUNT SOURCE	of SYNs and unfinished hellos; SOURCE may be "forged"
+ *	inject MAC pppoe NAME		prints the code of the answer to a query in a PPPoE session
  *	inject MAC replay CAPTURE...	prints how many frames were sent, how many dropped, and how many
  *					fared otherwise than in userspace, with google.com, org
  *					and bad.test listed
@@ -102,6 +103,36 @@ static void flood(u32 count, const char *source)
 	}
 }
 
+/* RFC 2516: version and type, code, session, length; and then PPP's own type. */
+static void ask_in_pppoe(const char *name)
+{
+	static const struct wire_header header = { .source = "10.1.0.77",
+						   .destination = "10.2.0.77",
+						   .source_port = 4000,
+						   .destination_port = 53,
+						   .protocol = LBF_IP_UDP };
+	u8 query[512], session[1024] = { 0x11, 0, 0x12, 0x34, 0, 0, 0, LBF_PPP_IPV4 };
+	u32 length = wire_packet(session + LBF_PPPOE_HEADER, &header, query,
+				 wire_dns_query(query, name));
+	int answers = lab_tap("client", true);
+	static struct lab_frame frame;
+	const u8 *answer = frame.bytes + ETH_HLEN, *ip = answer + LBF_PPPOE_HEADER;
+
+	lbf_put_be(session + 4, length + 2, 2);
+	if (crosses(LBF_ETHER_PPPOE, session, LBF_PPPOE_HEADER + length)) {
+		puts("passed");
+		return;
+	}
+	do
+		length = lab_check(recv(answers, frame.bytes, sizeof(frame.bytes), 0), "recv");
+	while (lbf_be16(answer - 2) != LBF_ETHER_PPPOE);
+	length -= ip - frame.bytes;
+	lbf_put_be(session + 4, length + 2, 2);
+	if (memcmp(answer, session, LBF_PPPOE_HEADER) != 0 || lbf_be16(ip + 2) != length)
+		errx(1, "the answer's session or lengths are wrong");
+	printf("%d\n", ip[wire_first_header(ip) + 8 + 3] & 15);
+}
+
 static bool is_listed(void *context, const struct lbf_name *name)
 {
 	char host[1024];
@@ -143,7 +174,7 @@ static void replay(char **paths)
 int main(int argc, char **argv)
 {
 	if (argc < 4)
-		errx(2, "usage: inject MAC shuffle|flood|replay ARGUMENT...");
+		errx(2, "usage: inject MAC shuffle|flood|pppoe|replay ARGUMENT...");
 	/* Frames keep their order only on one CPU. */
 	lab_check(sched_setaffinity(0, sizeof(cpu_set_t), &(cpu_set_t){ { 1 } }), "affinity");
 	mac = argv[1];
@@ -153,6 +184,8 @@ int main(int argc, char **argv)
 		shuffle_flights(strtoul(argv[3], NULL, 10));
 	else if (!strcmp(argv[2], "flood"))
 		flood(strtoul(argv[3], NULL, 10), argv[4] ?: "forged");
+	else if (!strcmp(argv[2], "pppoe"))
+		ask_in_pppoe(argv[3]);
 	else
 		replay(argv + 3);
 	return 0;

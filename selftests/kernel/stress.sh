@@ -60,10 +60,21 @@ require ip -n server -batch - <<-END
 	address add fd01::9/64 dev eth0 nodad
 	address add 10.5.0.9/24 dev eth0
 END
+for end in client:2 server:9; do
+	require ip -n ${end%:*} -batch - <<-END
+		link add link eth0 name outer up type vlan protocol 802.1ad id 6
+		link add link outer name inner up type vlan id 7
+		address add 10.7.0.${end#*:}/24 dev inner
+	END
+done
 require lbf attach list --iface lan
 check_asks "a bridge passes unlisted names" passed "$all" good.test 10.1.0.2 10.1.0.9
 check_asks "and rejects listed ones" rejected "$all" bad.test 10.1.0.2 10.1.0.9
 check_asks "over IPv6 too" rejected "$all" bad.test fd01::2 fd01::9
+check_asks "under two VLAN tags it passes" passed "$all" good.test 10.7.0.2 10.7.0.9
+check_asks "and rejects" rejected "$all" bad.test 10.7.0.2 10.7.0.9
+check_output "in PPPoE it passes" passed inject $nobody pppoe good.test
+check_output "and answers NXDOMAIN within the session" 3 inject $nobody pppoe bad.test
 
 captures=("$LBF_DATA"/captures/*.pcap*)
 if [ -f "${captures[0]}" ]; then

@@ -79,6 +79,8 @@ int lab_tap(const char *namespace, bool listens)
 	tap = lab_check(socket(AF_PACKET, SOCK_RAW, 0), "socket");
 	link.sll_ifindex = if_nametoindex("eth0");
 	enter(NULL);
+	lab_check(setsockopt(tap, SOL_PACKET, PACKET_IGNORE_OUTGOING, &(int){ 1 }, sizeof(int)),
+		  "setsockopt");
 	lab_check(bind(tap, (struct sockaddr *)&link, sizeof(link)), "eth0");
 	return tap;
 }
