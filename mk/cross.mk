@@ -1,24 +1,38 @@
 # SPDX-License-Identifier: GPL-2.0
-# The core on 32-bit machines of either byte order, each named as qemu-user names it, and the module
-# for other machines and for Debian's newest kernel.
+# Other machines, each named as qemu-user names it. The core alone needs no library, so it runs on
+# CROSS_MACHINES. lbf and its unit tests run on CROSS_PORTS, for which Debian has the libraries.
+# The module is built for other machines and for Debian's newest kernel.
 
 CROSS_MACHINES := ppc arm
 CROSS_CC_ppc := powerpc-linux-gnu-gcc -static -DREPLAY
-CROSS_CC_arm := arm-linux-gnueabi-gcc -static -DREPLAY
+CROSS_CC_arm := arm-linux-gnueabihf-gcc -static -DREPLAY
 CROSS_CC_native := $(CC)
 CROSS_PROGRAMS := $(foreach machine,native $(CROSS_MACHINES),\
 	$(O)/cross/$(machine)/answers $(O)/cross/$(machine)/inspection)
+CROSS_PORTS := arm s390x
+CROSS_ARCHITECTURE_arm := armhf
+CROSS_ARCHITECTURE_s390x := s390x
 CROSS_MODULES := $(patsubst %,$(O)/cross/%/lbf.ko,arm64 armmp newest)
 # Debian's headers choose their compiler by these.
 CROSS_KBUILD_arm64 := DEB_HOST_ARCH=arm64 DEB_HOST_GNU_TYPE=aarch64-linux-gnu
-CROSS_KBUILD_armmp := DEB_HOST_ARCH=armhf DEB_HOST_GNU_TYPE=arm-linux-gnueabi
+CROSS_KBUILD_armmp := DEB_HOST_ARCH=armhf DEB_HOST_GNU_TYPE=arm-linux-gnueabihf
 
-.PHONY: check-cross
+.PHONY: check-cross $(CROSS_PORTS:%=port-%)
 
 check-cross:
 	@scripts/install-deps cross
-	@$(MAKE) $(O)/lbf $(O)/fuzz/flights $(CROSS_PROGRAMS) $(CROSS_MODULES)
+	@$(MAKE) $(O)/lbf $(O)/fuzz/flights $(CROSS_PROGRAMS) $(CROSS_MODULES) $(CROSS_PORTS:%=port-%)
 	@selftests/cross/run $(O) $(CROSS_MACHINES)
+	@selftests/cross/ports $(O) $(DOWNLOADS) $(CROSS_PORTS)
+
+$(DOWNLOADS)/libraries-%/triplet:
+	@scripts/fetch-libraries $(CROSS_ARCHITECTURE_$*) $(@D)
+
+$(CROSS_PORTS:%=port-%): port-%: $(DOWNLOADS)/libraries-%/triplet $(DOWNLOADS)/kselftest/kselftest_harness.h
+	@root=$(abspath $(<D)) triplet=$(file <$<) && \
+	PKG_CONFIG_SYSROOT_DIR=$$root PKG_CONFIG_LIBDIR=$$root/usr/lib/$$triplet/pkgconfig \
+	$(MAKE) O=$(O)/ports/$* CC="$$triplet-gcc --sysroot=$$root" XDP=no WERROR=1 \
+		LDFLAGS=-Wl,-rpath-link,$$root/usr/lib/$$triplet $(O)/ports/$*/lbf unit-tests
 
 $(O)/cross/%/inspection: CROSS_LIBS := selftests/fuzz/router.c
 $(O)/cross/native/inspection: CROSS_LIBS := selftests/fuzz/router.c -lcrypto

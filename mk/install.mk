@@ -16,6 +16,7 @@ MODULEDIR = /lib/modules/$(KERNEL_RELEASE)/extra
 # The pages quote the programs' own help, so a cross build needs MAN=no.
 MAN ?= $(if $(shell command -v lowdown),yes,no)
 MAN_PAGES := $(patsubst dist/man/%.md,%,$(wildcard dist/man/*.md))
+MANUAL := $(wildcard docs/*.md docs/*.svg)
 LIBRARIES := liblbf liblbf-build
 # Debian's include/config/kernel.release is not what uname prints.
 KERNEL_RELEASE = $(shell cut -s -d'"' -f2 $(KDIR)/include/generated/utsrelease.h 2>/dev/null)
@@ -58,7 +59,7 @@ install-libraries: libraries
 	$(if $(ON_THIS_SYSTEM),PATH=$$PATH:/sbin ldconfig)
 
 install-docs:
-	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" dist/lbfd.conf docs/*.md
+	install -D -m 644 -t "$(DESTDIR)$(DOCDIR)" dist/lbfd.conf $(MANUAL)
 
 install-man: man
 	set -e; for page in $(MAN_PAGES); do \
@@ -91,7 +92,7 @@ endif
 		$(foreach name,lbf lbfd,"$(DESTDIR)$(COMPLETIONDIR)/$(name)") \
 		$(foreach page,$(MAN_PAGES),"$(DESTDIR)$(MANDIR)/man$(subst .,,$(suffix $(page)))/$(page)") \
 		$(foreach name,$(LIBRARIES:=.so) $(LIBRARIES:=.so.0) $(LIBRARIES:%=pkgconfig/%.pc),"$(DESTDIR)$(LIBDIR)/$(name)") \
-		$(foreach name,lbfd.conf $(notdir $(wildcard docs/*.md)),"$(DESTDIR)$(DOCDIR)/$(name)")
+		$(foreach name,lbfd.conf $(notdir $(MANUAL)),"$(DESTDIR)$(DOCDIR)/$(name)")
 	rm -rf "$(DESTDIR)$(PREFIX)/libexec/lbf" "$(DESTDIR)$(INCLUDEDIR)/lbf"
 	[ ! -d "$(DESTDIR)$(DOCDIR)" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(DOCDIR)"
 	$(if $(ON_THIS_SYSTEM),PATH=$$PATH:/sbin ldconfig)

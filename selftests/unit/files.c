@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* File features on sound and damaged headers, and digests beside a plain twin. */
 #include <ctype.h>
-#include <elf.h>
+#include <link.h>
 #include <math.h>
 
 #include <lbf/file/match.h>
@@ -12,7 +12,7 @@
 
 #include <kselftest_harness.h>
 
-#define ELF_FILE "/usr/bin/true"
+#define ELF_FILE "/proc/self/exe"
 #define PE_FILE "/usr/share/nsis/Stubs/zlib-x86-unicode"
 
 static u8 *read_features(const char *path, s32 *features)
@@ -31,19 +31,15 @@ TEST(elf_agrees_with_the_c_library)
 {
 	s32 features[LBF_FILE_FEATURES];
 	u8 *file = read_features(ELF_FILE, features);
-	const Elf64_Ehdr *header = (const void *)file;
-	const Elf64_Phdr *segments;
+	const ElfW(Ehdr) *header = (const void *)file;
+	const ElfW(Phdr) *segments = (const void *)(file + header->e_phoff);
 	u64 code = 0;
 
-	if (file[EI_CLASS] != ELFCLASS64) {
-		free(file);
-		SKIP(return, "this is no 64-bit machine");
-	}
-	segments = (const void *)(file + header->e_phoff);
 	for (u32 i = 0; i < header->e_phnum; i++)
 		if (segments[i].p_type == PT_LOAD && (segments[i].p_flags & PF_X))
 			code += segments[i].p_filesz;
-	EXPECT_EQ(LBF_FORMAT_ELF64, features[LBF_FILE_FORMAT]);
+	EXPECT_EQ(sizeof(long) == 8 ? LBF_FORMAT_ELF64 : LBF_FORMAT_ELF32,
+		  features[LBF_FILE_FORMAT]);
 	EXPECT_EQ(header->e_machine, features[LBF_FILE_MACHINE]);
 	EXPECT_EQ(header->e_shnum, features[LBF_FILE_SECTIONS]);
 	EXPECT_EQ(lbf_magnitude(header->e_entry), features[LBF_FILE_ENTRY]);

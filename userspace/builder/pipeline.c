@@ -44,7 +44,8 @@ static int build(struct lbf_pipeline *pipeline, struct lbf_error *error)
 	lbf_progress(pipeline->recipe, "reading the lists");
 	if (lbf_corpus_read(&corpus, &pipeline->sources, &pipeline->summary, error))
 		return -1;
-	status = lbf_build_image(&corpus, pipeline->recipe, &pipeline->image, error);
+	status = pipeline->review ? pipeline->review(pipeline, error) : 0;
+	status = status ?: lbf_build_image(&corpus, pipeline->recipe, &pipeline->image, error);
 	lbf_corpus_free(&corpus);
 	return status;
 }

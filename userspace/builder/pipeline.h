@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* From sources to an image and its files, for "lbf build" and liblbf-build. */
+/* From sources to an image and its files, for "lbf build", lbfd and liblbf-build. */
 #ifndef LBF_BUILDER_PIPELINE_H
 #define LBF_BUILDER_PIPELINE_H
 
@@ -11,6 +11,8 @@ struct lbf_pipeline {
 	const struct lbf_recipe *recipe;
 	const char *output; /* NULL to write nothing */
 	bool index; /* write one beside @output */
+	/* If set, sees @summary before the build, and may refuse the lists or change the recipe. */
+	int (*review)(struct lbf_pipeline *pipeline, struct lbf_error *error);
 
 	/* The outcome, which the caller frees, after a failure too. */
 	struct lbf_summary summary;

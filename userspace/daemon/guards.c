@@ -15,9 +15,11 @@ static bool is_wanted(const struct filter_config *filter, const char *directory)
 {
 	struct stat guarded, wanted;
 
+	if (stat(directory, &guarded))
+		return false;
 	for (size_t i = 0; i < filter->guard_count; i++)
-		if (!stat(directory, &guarded) && !stat(filter->guards[i], &wanted) &&
-		    guarded.st_dev == wanted.st_dev && guarded.st_ino == wanted.st_ino)
+		if (!stat(filter->guards[i], &wanted) && guarded.st_dev == wanted.st_dev &&
+		    guarded.st_ino == wanted.st_ino)
 			return true;
 	return false;
 }

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From the copies of the inputs to an image and its index. */
+#include "builder/pipeline.h"
 #include "cli/report/report.h"
 #include "daemon/job/job.h"
 #include "lib/error.h"
-#include "lib/file.h"
 #include "lib/labels.h"
-#include "lists/index/write.h"
 
 /* What a build takes beyond its corpus, with a margin. */
 #define BUILD_BYTES (2 << 20)
@@ -15,29 +14,28 @@
 #define EXAMPLES_MIN 10000
 
 struct build {
+	struct lbf_pipeline pipeline; /* first, for review() */
 	struct job *job;
+	size_t sampled;
 	struct lbf_source files[INPUTS_MAX + 1];
-	struct lbf_sources sources;
 	struct lbf_recipe recipe;
 	struct lbf_keys suffixes;
-	struct lbf_corpus corpus;
-	struct lbf_summary summary;
-	struct lbf_buffer image;
 	struct lbf_set_record records[LBF_DOMAINS];
 };
 
 static void name_files(struct build *build, const char *sample)
 {
 	const struct filter_config *filter = build->job->filter;
+	struct lbf_sources *sources = &build->pipeline.sources;
 
-	build->sources = filter->sources;
-	build->sources.files = build->files;
+	*sources = filter->sources;
+	sources->files = build->files;
 	for (size_t i = 0; i < filter->sources.count; i++) {
 		build->files[i] = filter->inputs[i];
 		build->files[i].path = build->job->files[i];
 	}
 	if (sample)
-		build->files[build->sources.count++] = (struct lbf_source){
+		build->files[sources->count++] = (struct lbf_source){
 			.path = sample, .name = "the sample of traffic", .role = LBF_ROLE_BENIGN
 		};
 }
@@ -51,7 +49,7 @@ static int accept_suffixes(struct build *build, struct lbf_error *error)
 
 	if (!job->history.current.record || (job->flags & JOB_ACCEPT))
 		return 0;
-	build->sources.platforms = &build->suffixes;
+	build->pipeline.sources.platforms = &build->suffixes;
 	lbf_for_each_key(key, &job->filter->suffixes)
 		if (lbf_keys_add(&build->suffixes, key.text, key.length, LBF_SCOPE_TREE, error))
 			return -1;
@@ -81,11 +79,12 @@ static bool is_guarded(const struct lbf_source *input)
 
 static int check_lists(struct build *build, struct lbf_error *error)
 {
+	const struct lbf_summary *summary = &build->pipeline.summary;
 	struct job *job = build->job;
 	const json_t *before = json_object_get(job->history.current.record, "inputs");
 
-	for (size_t i = 0; build->summary.files && i < job->filter->sources.count; i++) {
-		const struct lbf_file_summary *file = &build->summary.files[i];
+	for (size_t i = 0; summary->files && i < job->filter->sources.count; i++) {
+		const struct lbf_file_summary *file = &summary->files[i];
 		size_t former = lbf_json_integer(json_object_get(before, job->files[i]), "entries");
 
 		if (is_guarded(&job->filter->inputs[i]) &&
@@ -95,19 +94,20 @@ static int check_lists(struct build *build, struct lbf_error *error)
 			json_object_get(json_object_get(job->record, "inputs"), job->files[i]),
 			"entries", json_integer(file->entries));
 	}
-	json_object_set_new(job->record, "suffixes", keys_json(&build->summary.platforms));
-	json_object_set_new(job->record, "held_back", keys_json(&build->summary.held_back));
+	json_object_set_new(job->record, "suffixes", keys_json(&summary->platforms));
+	json_object_set_new(job->record, "held_back", keys_json(&summary->held_back));
 	return 0;
 }
 
 /* A model is the one part of a build that can do with less. */
-static void fit_training(struct build *build, size_t sampled)
+static void fit_training(struct build *build)
 {
 	const struct job *job = build->job;
 	uint64_t spare = job_spare_memory(job->config);
-	uint64_t fixed = BUILD_BYTES + TRAINING_BYTES + BUILD_BYTES_A_KEY * build->summary.taken;
+	uint64_t fixed =
+		BUILD_BYTES + TRAINING_BYTES + BUILD_BYTES_A_KEY * build->pipeline.summary.taken;
 	uint64_t examples = (spare - min_t(u64, spare, fixed)) / TRAINING_BYTES_AN_EXAMPLE;
-	bool has_benign = sampled >= LEARNING_NAMES_MIN || job->filter->sources.label_column;
+	bool has_benign = build->sampled >= LEARNING_NAMES_MIN || job->filter->sources.label_column;
 
 	for (size_t i = 0; i < job->filter->sources.count; i++)
 		has_benign |= job->filter->inputs[i].role == LBF_ROLE_BENIGN;
@@ -125,61 +125,53 @@ static void hide_sample(struct lbf_summary *summary)
 	summary->benign_under_parent = 0;
 }
 
-static int write_report(const struct build *build, struct lbf_error *error)
+static int write_report(const struct lbf_pipeline *pipeline, struct lbf_error *error)
 {
 	struct lbf_filter *filter =
-		lbf_filter_open_memory(build->image.data, build->image.size, error);
+		lbf_filter_open_memory(pipeline->image.data, pipeline->image.size, error);
 	int status = filter ? 0 : -1;
 
-	if (filter && report_build_page(STORE_REPORT, filter, &build->recipe, &build->summary))
+	if (filter && report_build_page(STORE_REPORT, filter, pipeline->recipe, &pipeline->summary))
 		status = lbf_fail(error, "cannot write the report");
 	lbf_filter_close(filter);
 	return status;
 }
 
-static int run(struct build *build, size_t sampled, struct lbf_error *error)
+static int review(struct lbf_pipeline *pipeline, struct lbf_error *error)
 {
-	struct job *job = build->job;
+	struct build *build = (struct build *)pipeline;
 
-	if (job->filter->index) {
-		build->sources.index =
-			lbf_index_writer_create(STORE_IMAGE, build->recipe.seed, error);
-		if (!build->sources.index)
-			return -1;
-	}
-	if (accept_suffixes(build, error) ||
-	    lbf_corpus_read(&build->corpus, &build->sources, &build->summary, error) ||
-	    check_lists(build, error))
+	if (check_lists(build, error))
 		return -1;
-	if (sampled && build->summary.files)
-		hide_sample(&build->summary);
-	if (!(job->flags & JOB_RETRAIN))
-		lbf_summary_print(&build->summary, stderr);
-	fit_training(build, sampled);
-	if (lbf_build_image(&build->corpus, &build->recipe, &build->image, error))
-		return -1;
-	lbf_corpus_free(&build->corpus);
-	if (build->sources.index && lbf_index_writer_commit(build->sources.index, build->image.data,
-							    build->image.size, error))
-		return -1;
-	if (job->filter->report && write_report(build, error))
-		return -1;
-	return lbf_file_replace(STORE_IMAGE, build->image.data, build->image.size, error);
+	if (build->sampled && pipeline->summary.files)
+		hide_sample(&pipeline->summary);
+	if (!(build->job->flags & JOB_RETRAIN))
+		lbf_summary_print(&pipeline->summary, stderr);
+	fit_training(build);
+	return 0;
 }
 
 int job_build(struct job *job, const char *sample, size_t sampled, struct lbf_error *error)
 {
-	struct build build = { .job = job, .recipe = job->filter->recipe };
+	struct build build = {
+		.pipeline = { .recipe = &build.recipe,
+			      .output = STORE_IMAGE,
+			      .index = job->filter->index,
+			      .review = review },
+		.job = job,
+		.sampled = sampled,
+		.recipe = job->filter->recipe,
+	};
 	int status;
 
 	name_files(&build, sample);
 	build.recipe.records = job->filter->report ? build.records : NULL;
-	status = run(&build, sampled, error);
-	lbf_index_writer_free(build.sources.index);
+	status = accept_suffixes(&build, error) ?: lbf_pipeline_run(&build.pipeline, error);
+	if (!status && job->filter->report)
+		status = write_report(&build.pipeline, error);
 	lbf_keys_free(&build.suffixes);
-	lbf_corpus_free(&build.corpus);
-	lbf_summary_free(&build.summary);
-	free(build.image.data);
+	lbf_summary_free(&build.pipeline.summary);
+	free(build.pipeline.image.data);
 	for (size_t domain = 0; domain < LBF_DOMAINS; domain++)
 		free(build.records[domain].outcomes.data);
 	return status;
