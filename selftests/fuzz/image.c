@@ -23,7 +23,8 @@ static bool force(const void *context, const struct lbf_probe *probe)
 static void compare(const struct lbf_image *image, const struct lbf_query *query)
 {
 	struct lbf_text host = { (const char *)query->text, query->length };
-	bool expected = lbf_match(image, query), match;
+	bool is_digest = lbf_is_digest(query), match;
+	bool expected = is_digest ? lbf_digest_match(image, query) : lbf_match(image, query);
 	struct lbf_explanation explanation;
 	const struct lbf_matcher *matcher;
 
@@ -35,7 +36,7 @@ static void compare(const struct lbf_image *image, const struct lbf_query *query
 		assert(match == expected);
 	}
 	lbf_explain(image, query, &explanation);
-	assert(explanation.match == expected);
+	assert(is_digest || explanation.match == expected);
 }
 
 static void ask(const struct lbf_image *image, u8 domain, const void *text, u32 length, s32 feature)
@@ -48,9 +49,9 @@ static void ask(const struct lbf_image *image, u8 domain, const void *text, u32 
 		features[i] = i % 3 == 2 ? ~feature : feature;
 	if (lbf_domain_has_features(domain))
 		query.features = fuzz_copy(features, set->feature_count * sizeof(s32));
-	compare(image, &query);
-	if (lbf_is_digest(&query))
-		sink = lbf_digest_match(image, &query);
+	sink = lbf_match(image, &query);
+	if (!lbf_domain_is_digest(domain) || lbf_is_digest(&query))
+		compare(image, &query);
 	if (set->present && (domain != LBF_DOMAIN_HOST || length <= LBF_HOST_MAX + 1)) {
 		sink = lbf_query_rule(image, &query);
 		lbf_walk(&set->key, &set->reach, &query, force, image);

@@ -6,12 +6,14 @@
 #include <lbf/filter/lookup.h>
 
 #include "lib/filter.h"
+#include "lib/match/prefetch.h"
 #include "support/synthetic.h"
 #include "train/build.h"
 #include "train/random.h"
 
 #include <kselftest_harness.h>
 
+#define BATCH 1000
 #define NAME_SIZE 300
 #define MANY_KEYS 36000 /* enough for interleaved ribbons of every width */
 
@@ -254,6 +256,40 @@ TEST(the_variants_agree_on_false_positives)
 		matches += match && !plainly_matches(&list, name);
 	}
 	EXPECT_LT(500, matches);
+	lbf_filter_close(filter);
+	tdestroy(list.tree, free);
+	lbf_corpus_free(&list.corpus);
+}
+
+TEST(looking_ahead_changes_no_verdict_of_a_batch)
+{
+	static char names[BATCH][NAME_SIZE];
+	struct lbf_query queries[BATCH];
+	struct lbf_text hosts[BATCH];
+	bool expected[BATCH], matches[BATCH];
+	const struct lbf_matcher *matcher;
+	struct lbf_filter *filter;
+	struct list list;
+	u64 random = 4;
+
+	make_list(&list, MANY_KEYS, 1);
+	filter = build(&list.corpus, (struct lbf_recipe){ .rate = 0.05 });
+	ASSERT_NE(NULL, filter);
+	filter->image.sets[LBF_DOMAIN_HOST].size = LBF_CACHED_SIZE + 1;
+	for (size_t i = 0; i < BATCH; i++) {
+		hosts[i] = (struct lbf_text){ names[i], random_name(&random, names[i]) };
+		queries[i] = (struct lbf_query){ (u8 *)names[i], NULL, hosts[i].length,
+						 LBF_DOMAIN_HOST };
+		expected[i] = lbf_match(&filter->image, &queries[i]);
+	}
+	ASSERT_NE(NULL, memchr(expected, true, BATCH / 2));
+	for (size_t i = 0; (matcher = lbf_matcher_at(i)); i++) {
+		matcher->hosts(&filter->image, hosts, BATCH, matches);
+		EXPECT_EQ(0, memcmp(expected, matches, sizeof(matches)));
+		memset(matches, 0, sizeof(matches));
+		matcher->queries(&filter->image, queries, BATCH, matches);
+		EXPECT_EQ(0, memcmp(expected, matches, sizeof(matches)));
+	}
 	lbf_filter_close(filter);
 	tdestroy(list.tree, free);
 	lbf_corpus_free(&list.corpus);

@@ -53,8 +53,7 @@ int cli_target_match(struct cli_target *target, const struct lbf_query *queries,
 {
 	if (target->kernel)
 		return ask_kernel(target, queries, count, matches);
-	for (size_t i = 0; i < count; i++)
-		matches[i] = lbf_filter_match_query(target->filter, &queries[i]);
+	target->filter->matcher.queries(&target->filter->image, queries, count, matches);
 	return CLI_OK;
 }
 

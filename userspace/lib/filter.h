@@ -18,6 +18,8 @@ struct lbf_matcher {
 	bool (*hits)(const struct lbf_image *image, const struct lbf_query *query);
 	void (*hosts)(const struct lbf_image *image, const struct lbf_text *hosts, size_t count,
 		      bool *matches);
+	void (*queries)(const struct lbf_image *image, const struct lbf_query *queries,
+			size_t count, bool *matches);
 };
 
 struct lbf_filter {
@@ -35,8 +37,6 @@ struct lbf_filter *lbf_filter_adopt(void *image, size_t size, const char *name,
 static inline bool lbf_filter_match_query(const struct lbf_filter *filter,
 					  const struct lbf_query *query)
 {
-	if (unlikely(lbf_domain_is_digest(query->domain)))
-		return lbf_digest_match(&filter->image, query);
 	return filter->matcher.query(&filter->image, query);
 }
 

@@ -9,6 +9,7 @@
 #include "lib/escape.h"
 #include "lib/filter.h"
 #include "lib/labels.h"
+#include "lib/match/prefetch.h"
 #include "lib/parallel.h"
 #include "train/build.h"
 #include "train/write.h"
@@ -25,9 +26,6 @@
 #define PROBE_RATE_MIN 0x1.1p-37
 /* Enough for the regions and stores of a set of one key. */
 #define SMALL_SET_SIZE 160
-/* Checking a larger image waits on memory unless it looks a few keys ahead. */
-#define CACHED_SIZE (2U << 20)
-#define PREFETCH_KEYS 8
 
 struct build {
 	const struct lbf_corpus *corpus;
@@ -182,15 +180,6 @@ static bool is_reached(const struct verification *verification, const struct lbf
 	return verification->matcher->hits(verification->image, &query);
 }
 
-/* Inlined, since GCC drops a call that does nothing but prefetch. */
-static __always_inline void prefetch_store(struct lbf_bytes bytes, const struct lbf_set *set,
-					   u32 index, u64 hash)
-{
-	if (index < set->store_count)
-		lbf_ribbon_prefetch(bytes, &set->stores[index], lbf_store_hash(hash, index));
-}
-
-/* A model would have to score the key twice to find its region, so then only the front is fetched. */
 static __always_inline void prefetch_key(const struct lbf_image *image,
 					 const struct lbf_keylist *keylist,
 					 const struct lbf_key_cursor *key)
@@ -198,10 +187,8 @@ static __always_inline void prefetch_key(const struct lbf_image *image,
 	const struct lbf_set *set = &image->sets[keylist->domain];
 	u64 hash = lbf_keylist_probe(keylist, key).hash;
 
-	prefetch_store(image->bytes, set, set->front, hash);
-	if (set->region_count == 1)
-		prefetch_store(image->bytes, set,
-			       lbf_region_store(lbf_set_region(image->bytes, set, 0), hash), hash);
+	lbf_prefetch_store(image->bytes, set, set->front, hash);
+	lbf_prefetch_back(image->bytes, set, hash);
 }
 
 static int verify_batch(void *context, size_t batch, struct lbf_error *error)
@@ -210,13 +197,13 @@ static int verify_batch(void *context, size_t batch, struct lbf_error *error)
 	struct lbf_key_cursor cursor = lbf_keylist_batch(verification->keylist, batch);
 	const struct lbf_image *image = verification->image;
 	struct lbf_key_cursor ahead = cursor;
-	bool prefetching = image->bytes.size > CACHED_SIZE &&
-			   image->sets[verification->keylist->domain].layout == LBF_LAYOUT_RIBBON;
+	bool prefetching = lbf_prefetch_pays(&image->sets[verification->keylist->domain], true);
 	char shown[256];
 
 	while (lbf_keylist_next(verification->keylist, &cursor)) {
 		while (prefetching &&
-		       ahead.index + 1 < min_t(size_t, cursor.index + PREFETCH_KEYS, ahead.end) &&
+		       ahead.index + 1 <
+			       min_t(size_t, cursor.index + LBF_PREFETCH_KEYS, ahead.end) &&
 		       lbf_keylist_next(verification->keylist, &ahead))
 			prefetch_key(image, verification->keylist, &ahead);
 		if (!is_reached(verification, &cursor))

@@ -6,10 +6,7 @@
 #include <lbf/filter/lookup.h>
 
 #include "lib/filter.h"
-
-/* A front ribbon beyond this is unlikely to stay in the caches. */
-#define LBF_CACHED_FRONT_SLOTS (8U << 20)
-#define LBF_PREFETCH_HOSTS 8
+#include "lib/match/prefetch.h"
 
 static noinline bool lbf_matcher_host(const struct lbf_image *image, const u8 *name, u32 length)
 {
@@ -23,8 +20,15 @@ static inline bool lbf_matcher_hits(const struct lbf_image *image, const struct 
 	return lbf_query_hits(image, query);
 }
 
-static __always_inline void lbf_matcher_prefetch(const struct lbf_image *image, const u8 *name,
-						 u32 length)
+static inline bool lbf_matcher_query(const struct lbf_image *image, const struct lbf_query *query)
+{
+	if (unlikely(lbf_domain_is_digest(query->domain)))
+		return lbf_digest_match(image, query);
+	return lbf_match(image, query);
+}
+
+static __always_inline void lbf_prefetch_host(const struct lbf_image *image, const u8 *name,
+					      u32 length, bool listed)
 {
 	const struct lbf_set *set = &image->sets[LBF_DOMAIN_HOST];
 	struct lbf_suffixes walk;
@@ -33,29 +37,73 @@ static __always_inline void lbf_matcher_prefetch(const struct lbf_image *image, 
 		return;
 	lbf_suffixes_start(&walk, name, length);
 	for (u32 left = lbf_usual_suffixes(set, walk.starts); left; left &= left - 1) {
+		u64 hash = lbf_usual_probe(set, &walk, lbf_ctz64(left), name, length).hash;
 		struct lbf_store front = lbf_usual_front(set);
 
-		lbf_ribbon_prefetch(
-			image->bytes, &front,
-			lbf_usual_probe(set, &walk, lbf_ctz64(left), name, length).hash);
+		lbf_ribbon_prefetch(image->bytes, &front, hash);
+		if (listed)
+			lbf_prefetch_back(image->bytes, set, hash);
 	}
 }
 
+static __always_inline void lbf_prefetch_query(const struct lbf_image *image,
+					       struct lbf_query query, bool listed)
+{
+	const struct lbf_set *set = &image->sets[query.domain];
+	u64 hash;
+
+	if (!lbf_prefetch_pays(set, listed) || query.domain == LBF_DOMAIN_URL)
+		return;
+	if (query.domain == LBF_DOMAIN_HOST) {
+		lbf_prefetch_host(image, query.text, query.length, listed);
+		return;
+	}
+	if (lbf_domain_is_digest(query.domain))
+		query.length = LBF_DIGEST_KEY;
+	hash = lbf_whole_probe(&set->key, &query).hash;
+	lbf_prefetch_store(image->bytes, set, set->front, hash);
+	if (listed)
+		lbf_prefetch_back(image->bytes, set, hash);
+}
+
+/* In these two, the last verdict is the guess at those to come. */
 static inline void lbf_matcher_hosts(const struct lbf_image *image, const struct lbf_text *hosts,
 				     size_t count, bool *matches)
 {
-	bool prefetching = image->sets[LBF_DOMAIN_HOST].stores[0].slots > LBF_CACHED_FRONT_SLOTS;
+	const struct lbf_set *set = &image->sets[LBF_DOMAIN_HOST];
+	const bool pays[] = { lbf_prefetch_pays(set, false), lbf_prefetch_pays(set, true) };
+	bool last = false;
 
-	for (size_t i = 0; i < count; i++) {
-		if (prefetching && i + LBF_PREFETCH_HOSTS < count)
-			lbf_matcher_prefetch(image, (const u8 *)hosts[i + LBF_PREFETCH_HOSTS].text,
-					     hosts[i + LBF_PREFETCH_HOSTS].length);
-		matches[i] = lbf_match_host(image, (const u8 *)hosts[i].text, hosts[i].length);
+	for (size_t i = 0, ahead = LBF_PREFETCH_KEYS; i < count; i++, ahead++) {
+		if (pays[last] && ahead < count)
+			lbf_prefetch_host(image, (const u8 *)hosts[ahead].text, hosts[ahead].length,
+					  last);
+		last = lbf_match_host(image, (const u8 *)hosts[i].text, hosts[i].length);
+		matches[i] = last;
 	}
 }
 
-#define LBF_MATCHER(label)                                                                      \
-	const struct lbf_matcher lbf_##label##_matcher = { #label, lbf_matcher_host, lbf_match, \
-							   lbf_matcher_hits, lbf_matcher_hosts }
+static inline void lbf_matcher_queries(const struct lbf_image *image,
+				       const struct lbf_query *queries, size_t count, bool *matches)
+{
+	bool last = false;
+
+	for (size_t i = 0, ahead = LBF_PREFETCH_KEYS; i < count; i++, ahead++) {
+		if (ahead < count)
+			lbf_prefetch_query(image, queries[ahead], last);
+		last = lbf_matcher_query(image, &queries[i]);
+		matches[i] = last;
+	}
+}
+
+#define LBF_MATCHER(label)                                 \
+	const struct lbf_matcher lbf_##label##_matcher = { \
+		.name = #label,                            \
+		.host = lbf_matcher_host,                  \
+		.query = lbf_matcher_query,                \
+		.hits = lbf_matcher_hits,                  \
+		.hosts = lbf_matcher_hosts,                \
+		.queries = lbf_matcher_queries,            \
+	}
 
 #endif
