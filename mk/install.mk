@@ -42,7 +42,7 @@ install-programs: programs
 	install -D -t "$(DESTDIR)$(PREFIX)/libexec/lbf" dist/teardown
 	install -D -m 644 dist/completion.bash "$(DESTDIR)$(COMPLETIONDIR)/lbf"
 	ln -sf lbf "$(DESTDIR)$(COMPLETIONDIR)/lbfd"
-	sed -e 's|/usr/sbin/lbfd|$(PREFIX)/sbin/lbfd|' \
+	sed -e 's|/usr/sbin/lbfd|$(PREFIX)/sbin/lbfd|; s|/usr/share/doc/lbf|$(DOCDIR)|' \
 		$(if $(filter yes,$(SYSTEMD)),,-e 's/^Type=notify/Type=exec/; /^WatchdogSec/d') \
 		dist/lbfd.service | install -D -m 644 /dev/stdin "$(DESTDIR)$(UNITDIR)/lbfd.service"
 
