@@ -109,13 +109,13 @@ static __always_inline bool address(struct frame frame, const struct query *quer
 }
 
 /* False for a query that cannot be answered, which is then to be dropped. */
-noinline int answer(struct xdp_md *context, struct query *query)
+static noinline bool answer(struct xdp_md *context, struct query *query)
 {
 	struct frame frame = frame_of(context);
 	s32 growth;
 
 	/* The low bit of an Ethernet address marks a group, in whose name nobody may answer. */
-	if (!query || !query->is_answerable || query->question_end > query->end ||
+	if (!query->is_answerable || query->question_end > query->end ||
 	    !frame_has(frame, frame.start, ETH_HLEN) ||
 	    (frame.start[0] | frame.start[ETH_ALEN]) & 1)
 		return false;

@@ -45,13 +45,12 @@ static __always_inline bool frame_has(struct frame frame, const u8 *bytes, u32 l
 }
 
 /* Moves the query's @udp past headers of @type and those behind it. False unless UDP is there. */
-noinline int skip_extensions(struct xdp_md *context, struct query *query, u32 type)
+static noinline bool skip_extensions(struct xdp_md *context, struct query *query, u32 type)
 {
 	struct frame frame = frame_of(context);
 
 	ROLLED
-	for (u32 i = 0; query && i < EXTENSIONS_MAX && lbf_is_extension(type, query->is_ipv6);
-	     i++) {
+	for (u32 i = 0; i < EXTENSIONS_MAX && lbf_is_extension(type, query->is_ipv6); i++) {
 		const u8 *header = frame_at(frame, query->udp);
 
 		if (!frame_has(frame, header, 8) ||
@@ -160,13 +159,11 @@ static __always_inline bool copy_short_name(struct frame frame, struct workspace
 	return true;
 }
 
-noinline int copy_long_name(struct xdp_md *context, struct workspace *work)
+static noinline bool copy_long_name(struct xdp_md *context, struct workspace *work)
 {
 	struct frame frame = frame_of(context);
 	u64 at;
 
-	if (!work)
-		return false;
 	ROLLED
 	for (u32 done = 0; done < NAME_END && done <= work->length; done += LBF_BLOCK) {
 		const u8 *from = block_at(frame, &work->query, done);

@@ -5,7 +5,8 @@
  * The verifier follows every path through a loop, and tells paths apart by what it knows of
  * registers and the stack. It knows nothing of a map's contents. So each loop keeps its state in
  * the workspace, where all paths look alike at the next step. A long loop is cut into rounds,
- * each a global function, which the verifier checks once however often it is called.
+ * each a global function, which the verifier checks once however often it is called. None
+ * takes the frame's context, which a kernel without BTF of its own would not know for one.
  */
 #ifndef LBF_BPF_PROGRAM_STATE_H
 #define LBF_BPF_PROGRAM_STATE_H
