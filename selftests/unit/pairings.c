@@ -47,18 +47,41 @@ static void check_pairing(struct __test_metadata *_metadata, const struct lbf_co
 	free(bytes.data);
 }
 
-TEST(no_key_passes)
+FIXTURE(pairings)
 {
-	for (u32 domain = 0; domain <= LBF_DOMAIN_ROW; domain++) {
-		struct lbf_corpus corpus;
+	struct lbf_corpus corpus;
+};
 
-		synthetic_corpus(&corpus, domain, KEYS, domain);
-		for (u32 learner = LBF_LEARNER_BOOST; learner < LBF_LEARNERS; learner++)
-			for (u32 layout = 0; layout < LBF_LAYOUTS; layout++)
-				if (layout != LBF_LAYOUT_BLOOM)
-					check_pairing(_metadata, &corpus, domain, learner, layout);
-		lbf_corpus_free(&corpus);
-	}
+FIXTURE_VARIANT(pairings)
+{
+	enum lbf_domain domain;
+};
+
+/* clang-format off */
+FIXTURE_VARIANT_ADD(pairings, host) { LBF_DOMAIN_HOST };
+FIXTURE_VARIANT_ADD(pairings, url) { LBF_DOMAIN_URL };
+FIXTURE_VARIANT_ADD(pairings, text) { LBF_DOMAIN_TEXT };
+FIXTURE_VARIANT_ADD(pairings, row) { LBF_DOMAIN_ROW };
+/* clang-format on */
+
+FIXTURE_SETUP(pairings)
+{
+	synthetic_corpus(&self->corpus, variant->domain, KEYS, variant->domain);
+}
+
+FIXTURE_TEARDOWN(pairings)
+{
+	lbf_corpus_free(&self->corpus);
+}
+
+/* The time is for emulated machines. */
+TEST_F_TIMEOUT(pairings, no_key_passes, 300)
+{
+	for (u32 learner = LBF_LEARNER_BOOST; learner < LBF_LEARNERS; learner++)
+		for (u32 layout = 0; layout < LBF_LAYOUTS; layout++)
+			if (layout != LBF_LAYOUT_BLOOM)
+				check_pairing(_metadata, &self->corpus, variant->domain, learner,
+					      layout);
 }
 
 TEST(features_keep_order)
