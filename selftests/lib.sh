@@ -159,7 +159,7 @@ relay() {
 
 # wait_until SECONDS COMMAND...: retries until it succeeds.
 wait_until() {
-	local deadline=$((SECONDS + $1))
+	local deadline=$((SECONDS + $1 * ${LBF_SLOWNESS:-1}))
 
 	until "${@:2}" >/dev/null 2>&1; do
 		[ "$SECONDS" -le "$deadline" ] || return 1

@@ -94,8 +94,14 @@ check_output "the sample is root's, and has no addresses" "600 0" \
 seq -f 'ads%g-tracker.test' 6000 9000 | lbf query @ads | sed -n 's/^match\t//p' | head -100 >odd.txt
 cat odd.txt odd.txt >traffic.txt
 check_output "false positives pass" "$(wc -l <traffic.txt) 0 0" ask traffic.txt
+# A training that began in the midst of the traffic has only some of the names, and needs more hits.
 is_known_good() {
-	! lbf query @ads <odd.txt
+	local name
+
+	name=$(lbf query @ads <odd.txt | sed -n 's/^match\t//p' | head -1)
+	[ "$name" ] || return 0
+	ask <(yes "$name" | head -10)
+	return 1
 }
 check "and become known-good, as their rate is over the target" wait_until 60 is_known_good
 

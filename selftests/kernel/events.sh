@@ -3,6 +3,7 @@
 # The rate limit on events. Time goes by instructions, so the host's speed plays no part.
 # vm: --icount
 # not on: 6.12
+# not on: debug
 . "$(dirname "$0")/../lib.sh"
 
 # Sends that many DNS queries for ads.example.

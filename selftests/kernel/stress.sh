@@ -43,7 +43,7 @@ run tell hold 10 10.1.0.2 $SERVER4
 check_asks "nor do those from several addresses starve another neighbour" passed split good.test \
 	$SERVER4 10.2.0.1
 check_match "all of which is counted" 'no_room +[1-9].*evicted +[1-9]' lbf status
-check "the table stays bounded" test "$(awk '$1 == "lbf_entry" { print $2 }' /proc/slabinfo)" -lt 1000
+check "the table stays bounded" test "$(slab_objects lbf_entry)" -lt 1000
 
 require lbf detach list
 echo 0 | tee /sys/module/lbf/parameters/{max_flows,reassembly_kib} >/dev/null

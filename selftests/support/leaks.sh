@@ -3,8 +3,21 @@
 # The kernel memory that modules hold, from slub_debug's record of each object's call stack and
 # from /proc/vmallocinfo. A frame in the module reads "[lbf]", and after rmmod is a bare address.
 
+# KASAN holds freed objects back, and they count as live until their cache is shrunk.
+release_quarantine() {
+	[ ! -e /sys/kernel/debug/kmemleak ] ||
+		echo 1 | tee /sys/kernel/slab/{kmalloc-*,lbf*}/shrink >/dev/null 2>&1
+}
+
+# slab_objects CACHE: how many are live.
+slab_objects() {
+	release_quarantine
+	awk -v cache="$1" '$1 == cache { print $2 }' /proc/slabinfo
+}
+
 # kernel_allocations REGEX: how many live allocations have a frame that matches.
 kernel_allocations() {
+	release_quarantine
 	cat /sys/kernel/debug/slab/kmalloc-*/alloc_traces >"$SCRATCH/.stacks"
 	LC_ALL=C awk -v frame="$1" '
 		/ age=/ { objects = $1 }
