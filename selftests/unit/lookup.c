@@ -236,45 +236,54 @@ TEST(the_front_turns_away_a_benign_name_that_would_match)
 	lbf_corpus_free(&list.corpus);
 }
 
-TEST(the_variants_agree_on_false_positives)
+FIXTURE(weak)
+{
+	struct list list;
+	struct lbf_filter *filter;
+};
+
+FIXTURE_SETUP(weak)
+{
+	make_list(&self->list, MANY_KEYS, 1);
+	self->filter = build(&self->list.corpus, (struct lbf_recipe){ .rate = 0.05 });
+	ASSERT_NE(NULL, self->filter);
+}
+
+FIXTURE_TEARDOWN(weak)
+{
+	lbf_filter_close(self->filter);
+	tdestroy(self->list.tree, free);
+	lbf_corpus_free(&self->list.corpus);
+}
+
+TEST_F(weak, the_variants_agree_on_false_positives)
 {
 	size_t matches = 0;
 	char name[NAME_SIZE];
-	struct lbf_filter *filter;
-	struct list list;
+	struct lbf_filter *filter = self->filter;
 	u64 random = 3;
 
-	make_list(&list, MANY_KEYS, 1);
-	filter = build(&list.corpus, (struct lbf_recipe){ .rate = 0.05 });
-	ASSERT_NE(NULL, filter);
 	ASSERT_TRUE(filter->image.sets[LBF_DOMAIN_HOST].is_usual);
 	for (int i = 0; i < 20000; i++) {
 		size_t length = random_name(&random, name);
 		int match = verdict(filter, name, length);
 
 		ASSERT_NE(-1, match);
-		matches += match && !plainly_matches(&list, name);
+		matches += match && !plainly_matches(&self->list, name);
 	}
 	EXPECT_LT(500, matches);
-	lbf_filter_close(filter);
-	tdestroy(list.tree, free);
-	lbf_corpus_free(&list.corpus);
 }
 
-TEST(looking_ahead_changes_no_verdict_of_a_batch)
+TEST_F(weak, looking_ahead_changes_no_verdict_of_a_batch)
 {
 	static char names[BATCH][NAME_SIZE];
 	struct lbf_query queries[BATCH];
 	struct lbf_text hosts[BATCH];
 	bool expected[BATCH], matches[BATCH];
 	const struct lbf_matcher *matcher;
-	struct lbf_filter *filter;
-	struct list list;
+	struct lbf_filter *filter = self->filter;
 	u64 random = 4;
 
-	make_list(&list, MANY_KEYS, 1);
-	filter = build(&list.corpus, (struct lbf_recipe){ .rate = 0.05 });
-	ASSERT_NE(NULL, filter);
 	filter->image.sets[LBF_DOMAIN_HOST].size = LBF_CACHED_SIZE + 1;
 	for (size_t i = 0; i < BATCH; i++) {
 		hosts[i] = (struct lbf_text){ names[i], random_name(&random, names[i]) };
@@ -290,9 +299,6 @@ TEST(looking_ahead_changes_no_verdict_of_a_batch)
 		matcher->queries(&filter->image, queries, BATCH, matches);
 		EXPECT_EQ(0, memcmp(expected, matches, sizeof(matches)));
 	}
-	lbf_filter_close(filter);
-	tdestroy(list.tree, free);
-	lbf_corpus_free(&list.corpus);
 }
 
 TEST(hosts_and_urls_share_a_budget)

@@ -180,24 +180,14 @@ static bool is_reached(const struct verification *verification, const struct lbf
 	return verification->matcher->hits(verification->image, &query);
 }
 
-static __always_inline void prefetch_key(const struct lbf_image *image,
-					 const struct lbf_keylist *keylist,
-					 const struct lbf_key_cursor *key)
-{
-	const struct lbf_set *set = &image->sets[keylist->domain];
-	u64 hash = lbf_keylist_probe(keylist, key).hash;
-
-	lbf_prefetch_store(image->bytes, set, set->front, hash);
-	lbf_prefetch_back(image->bytes, set, hash);
-}
-
 static int verify_batch(void *context, size_t batch, struct lbf_error *error)
 {
 	const struct verification *verification = context;
 	struct lbf_key_cursor cursor = lbf_keylist_batch(verification->keylist, batch);
 	const struct lbf_image *image = verification->image;
 	struct lbf_key_cursor ahead = cursor;
-	bool prefetching = lbf_prefetch_pays(&image->sets[verification->keylist->domain], true);
+	const struct lbf_set *set = &image->sets[verification->keylist->domain];
+	bool prefetching = lbf_prefetch_pays(set, true);
 	char shown[256];
 
 	while (lbf_keylist_next(verification->keylist, &cursor)) {
@@ -205,7 +195,9 @@ static int verify_batch(void *context, size_t batch, struct lbf_error *error)
 		       ahead.index + 1 <
 			       min_t(size_t, cursor.index + LBF_PREFETCH_KEYS, ahead.end) &&
 		       lbf_keylist_next(verification->keylist, &ahead))
-			prefetch_key(image, verification->keylist, &ahead);
+			lbf_prefetch_probe(image->bytes, set,
+					   lbf_keylist_probe(verification->keylist, &ahead).hash,
+					   true);
 		if (!is_reached(verification, &cursor))
 			return lbf_fail(error, "internal error: the filter would let '%s' pass",
 					lbf_escape(shown, sizeof(shown), cursor.query.text,

@@ -50,7 +50,6 @@ static __always_inline void lbf_prefetch_query(const struct lbf_image *image,
 					       struct lbf_query query, bool listed)
 {
 	const struct lbf_set *set = &image->sets[query.domain];
-	u64 hash;
 
 	if (!lbf_prefetch_pays(set, listed) || query.domain == LBF_DOMAIN_URL)
 		return;
@@ -60,10 +59,7 @@ static __always_inline void lbf_prefetch_query(const struct lbf_image *image,
 	}
 	if (lbf_domain_is_digest(query.domain))
 		query.length = LBF_DIGEST_KEY;
-	hash = lbf_whole_probe(&set->key, &query).hash;
-	lbf_prefetch_store(image->bytes, set, set->front, hash);
-	if (listed)
-		lbf_prefetch_back(image->bytes, set, hash);
+	lbf_prefetch_probe(image->bytes, set, lbf_whole_probe(&set->key, &query).hash, listed);
 }
 
 /* In these two, the last verdict is the guess at those to come. */

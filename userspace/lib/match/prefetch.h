@@ -35,4 +35,12 @@ static __always_inline void lbf_prefetch_back(struct lbf_bytes bytes, const stru
 				   lbf_region_store(lbf_set_region(bytes, set, 0), hash), hash);
 }
 
+static __always_inline void lbf_prefetch_probe(struct lbf_bytes bytes, const struct lbf_set *set,
+					       u64 hash, bool listed)
+{
+	lbf_prefetch_store(bytes, set, set->front, hash);
+	if (listed)
+		lbf_prefetch_back(bytes, set, hash);
+}
+
 #endif
